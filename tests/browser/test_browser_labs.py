@@ -54,6 +54,13 @@ def test_a_lab_runs_and_its_work_is_kept(chapters, address, visit, tmp_path):
     assert lab.loaded().cells()[last]["source"] == "# typed just before the reload"
 
 
+def test_a_phone_gives_its_width_to_the_notebook(chapters, address, visit):
+    visit.page.set_viewport_size({"width": 375, "height": 750})
+    lab = Lab(visit.page).open(address, chapters[0].lab.name).started()
+    lab.wait_for("jupyterapp.shell.leftCollapsed")
+    assert visit.page.locator(".jp-Notebook").first.bounding_box()["width"] > 280
+
+
 @pytest.mark.full
 def test_run_all_and_then_every_solution(chapter, address, visit):
     lab = Lab(visit.page).open(address, chapter.lab.name)

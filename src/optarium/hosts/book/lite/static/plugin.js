@@ -1,5 +1,6 @@
 // What we add to JupyterLab. It opens no document until `activate` has finished.
 import { HandedOut } from "./handed-out.js";
+import { fitToPhone } from "./phone.js";
 import { savePromptly } from "./saving.js";
 
 const INTERRUPTS = ["notebook:interrupt-kernel", "kernelmenu:interrupt"];
@@ -14,6 +15,7 @@ export const plugin = (edition) => ({
     addFreshCopy(app, files);
     offerRestart(app);
     keepPathInAddress(app);
+    fitToPhone(app);
     for (const factory of ["Notebook", "Editor"]) {
       app.docRegistry.addWidgetExtension(factory, {
         /** @param {any} _ @param {any} context */
