@@ -91,7 +91,7 @@ def test_lab_never_writes_over_a_students_work(cli, tmp_path):
 @pytest.mark.parametrize("command, extra", [("explore", "app"), ("lab", "lab"), ("book", "book")])
 def test_a_missing_extra_is_named(cli, monkeypatch, command, extra):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
-    assert cli(command).refused(f"{extra!r} extra", "run: ")
+    assert cli(command).refused(f"{extra!r} extra", "Run: ")
 
 
 def test_a_busy_port_is_named(cli):

@@ -3,6 +3,7 @@ and in a locale that is not UTF-8."""
 
 import json
 import os
+import shlex
 import shutil
 import site
 import socket
@@ -47,6 +48,12 @@ class Environment:
         found = self.call("optarium", "transport", "my points.csv", "--source", "unit", "--json")
         assert json.loads(found)["cost"] == pytest.approx(1 / 96, rel=0.02)
         assert "2 of 2" in self.call("optarium", "verify", "dag.exact-probability", "drag.adam")
+
+    def follow_the_advice_on_an_extra(self):
+        plot = [self.programs / "optarium", "race", "rosenbrock", "--plot", "race.html"]
+        refused = subprocess.run(plot, cwd=self.home, env=VARIABLES, capture_output=True)
+        run(*shlex.split(refused.stderr.decode().partition("Run: ")[2]), cwd=self.home)
+        self.call("python", "-c", "import plotly")
 
     def check_the_extras(self):
         self.call("optarium", "chapter", "new", "mine")
@@ -94,7 +101,9 @@ def test_the_last_commit_with_extras_of_its_own(tmp_path):
 def test_the_oldest_and_newest_python(wheel, tmp_path, python):
     if shutil.which(python) is None or subprocess.call([python, "-c", ""]):
         pytest.skip(f"there is no {python}")
-    Environment(tmp_path, wheel, python).check_the_base()
+    new = Environment(tmp_path, wheel, python)
+    new.check_the_base()
+    new.follow_the_advice_on_an_extra()
 
 
 @pytest.mark.full

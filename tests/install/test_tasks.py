@@ -11,7 +11,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from optarium.cli import extras
+from optarium.core.errors import MissingExtraError, require
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -86,12 +86,34 @@ def test_an_intel_mac_gets_all_that_needs_no_pytorch(tasks, monkeypatch):
     assert allowed == ["0.62.1"]
 
 
-def test_a_missing_extra_is_added_to_the_environment_that_lacks_it(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr("optarium.core.errors.find_spec", lambda name: None)
-    monkeypatch.setattr(extras, "sources_dir", lambda: tmp_path)
-    assert cli("course", "release", tmp_path).refused('pip install ".[instructor]"')
-    monkeypatch.setattr(sys, "prefix", str(tmp_path / ".venv"))
-    assert cli("course", "release", tmp_path).refused(" tasks.py setup instructor")
+@pytest.mark.parametrize(
+    ("command", "extra"),
+    [("course new", "instructor"), ("course release", "instructor"), ("sweep", "sweep")],
+)
+def test_a_missing_extra_is_named_before_anything_is_written(
+    cli, monkeypatch, tmp_path, command, extra
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("optarium.core.errors.find_spec", lambda name: name == "plotly" or None)
+    monkeypatch.setattr(sys, "prefix", str(ROOT / ".venv"))
+    assert cli(*command.split(), "drag").refused(f" setup {extra}")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("system", "python", "typed"),
+    [
+        ("linux", "/my env/bin/python", "'/my env/bin/python'"),
+        ("win32", r"C:\env\python.exe", r"C:\env\python.exe"),
+        ("win32", r"C:\my env\python.exe", r'"C:\my env\python.exe"'),
+    ],
+)
+def test_an_extra_is_added_to_the_environment_that_lacks_it(monkeypatch, system, python, typed):
+    with monkeypatch.context() as patch, pytest.raises(MissingExtraError) as refused:
+        for name, value in {"platform": system, "executable": python, "prefix": "env"}.items():
+            patch.setattr(sys, name, value)
+        require("not_installed", "lab")
+    assert str(refused.value).endswith(f'Run: {typed} -m pip install "optarium[lab]"')
 
 
 def test_binder_can_read_the_version_of_python():

@@ -79,12 +79,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         _app()(arguments, prog_name="optarium")
     except (InputError, MissingExtraError) as error:
-        from optarium.cli.extras import for_this_environment
         from optarium.cli.output import printable
         from optarium.cli.reading import with_flags
 
         message = (
             with_flags(error, _flags(arguments)) if isinstance(error, AmbiguityError) else error
         )
-        print(f"Error: {for_this_environment(printable(message))}", file=sys.stderr)
+        print(f"Error: {printable(message)}", file=sys.stderr)
         sys.exit(2)

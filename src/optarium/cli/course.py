@@ -10,7 +10,7 @@ from optarium.cli.jupyter import BrowserOption, JupyterPort, start_jupyter
 from optarium.cli.options import AddOption, check_outputs, chosen_chapters, listed
 from optarium.cli.output import AsJson, print_json, progress_bar, remark, say
 from optarium.core import InputError
-from optarium.core.errors import ensure_installed
+from optarium.core.errors import ensure_installed, typed
 from optarium.core.files import PACKAGE
 from optarium.course import gradebook, releasing, settling
 from optarium.course.data_files import data_files
@@ -69,6 +69,7 @@ def new(
     as_json: AsJson = False,
 ) -> None:
     """Start a course, with a syllabus, your own copies of the labs and a private seed."""
+    ensure_installed("jupytext", "instructor")
     if track is None:
         plan = planning.from_chapters(
             folder.resolve().name, chosen_chapters(chapters, add), project
@@ -86,8 +87,10 @@ def new(
         print_json({"folder": str(folder), "labs": made.labs, "syllabus": str(folder / SYLLABUS)})
     else:
         say(f"Started {folder}, with {', '.join(made.labs)}. Keep this folder private.")
-        say(f"Edit {folder / SYLLABUS}, which is the front page of optarium book --course.")
-        say("Next: optarium course edit, and then optarium course release.")
+        say(f"Edit {folder / SYLLABUS}, which is the front page of its site. Then:")
+        say(f"  optarium course edit {typed(folder)}")
+        say(f"  optarium course release {typed(folder)}")
+        say(f"  optarium book --course {typed(folder)} --out site")
 
 
 @course.command()
@@ -219,15 +222,16 @@ def _tell(folder: Path, graded: int, report: Report, as_json: bool) -> None:
     say(f"Wrote {' and '.join(map(str, report.files))}; feedback is in {folder / 'feedback'}.")
     say(f"How the class did: {folder / report.page.name}")
     if any(row.pending for row in report.rows):
-        say("Some answers wait for you: run optarium course mark, and then grade again.")
-        command = shlex.join(["optarium", "course", "settle", str(folder), "--all", "--blanks"])
+        command = f"optarium course mark {typed(folder)}"
+        say(f"Some answers wait for you. Mark them, and then grade again: {command}")
+        command = f"optarium course settle {typed(folder)} --all --blanks"
         say(f"To give 0 to those that were left blank: {command}")
     if unsure:
         say(f"To review, and not exported until then ({len(unsure)}):")
         for row in unsure:
             so_far = f", {tidy(row.total)} of {tidy(row.out_of)}" * bool(row.marks)
             say(f"  {row.student} ({row.lab or 'no lab'}{so_far}): {'; '.join(row.doubts)}")
-        command = shlex.join(["optarium", "course", "settle", str(folder), unsure[0].student])
+        command = f"optarium course settle {typed(folder)} {shlex.quote(unsure[0].student)}"
         is_stranger = any(row.person for row in report.rows) and not unsure[0].person
         say(f"Settle each, as in: {command} {'--student ID' if is_stranger else '--accept'}")
         say(
@@ -240,7 +244,8 @@ def mark(folder: Folder, browser: BrowserOption = True, port: JupyterPort = None
     """Open nbgrader's formgrader, to mark written answers. Afterwards, run grade again."""
     opened, _ = _opened(folder)
     if not (opened.root / "autograded").is_dir():
-        raise InputError(f"nothing in {folder} has been graded yet; run: optarium course grade")
+        command = f"optarium course grade {typed(folder)} SUBMISSIONS"
+        raise InputError(f"nothing in {folder} has been graded yet; run: {command}")
     with opened.locked():
         _bring_up_to_date(Term(opened, (), remark))
     _serve(opened.root, "/formgrader/gradebook", browser, port)

@@ -8,10 +8,10 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from optarium import __version__
-from optarium.cli.extras import for_this_environment
 from optarium.cli.output import AsJson, print_json, print_table, say
 from optarium.core import require
 from optarium.core.arrays import devices
+from optarium.core.errors import install_command
 from optarium.core.files import cache_dir
 
 
@@ -34,7 +34,9 @@ def doctor(as_json: AsJson = False) -> None:
     report["npm"] = report["npm"] or "not found; only building the book needs it"
     print_table(["Item", "Found"], [*report.items(), ("NVIDIA GPUs", ", ".join(cards) or "none")])
     say("")
-    print_table(["Extra", "State"], ((name, _state(name, each)) for name, each in extras.items()))
+    print_table(["Extra", "State"], ((name, _state(each)) for name, each in extras.items()))
+    say(f"\nTo add an extra: {install_command('EXTRA')}")
+    say("Flower pins older packages, so give it an environment of its own.")
     for warning in warnings:
         say(f"\nWarning: {warning}")
 
@@ -85,9 +87,6 @@ def _version(package: str) -> str | None:
         return None
 
 
-def _state(extra: str, versions: dict[str, str | None]) -> str:
+def _state(versions: dict[str, str | None]) -> str:
     missing = [name for name, version in versions.items() if version is None]
-    if not missing:
-        return "ready"
-    command = for_this_environment(f'pip install ".[{extra}]"')
-    return f"lacks {', '.join(missing)}; in the project's folder, run: {command}"
+    return f"lacks {', '.join(missing)}" if missing else "ready"

@@ -41,7 +41,8 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run an explorer or a claim over a grid of settings and seeds. Run it again to resume."""
-    ensure_installed("plotly", "sweep")
+    for module in ("plotly", "distributed"):
+        ensure_installed(module, "sweep")
     varied, held = assignments("--vary", vary), assignments("--set", fixed)
     if len(varied | held) < len(vary or ()) + len(fixed or ()):
         raise InputError("a control is named twice; list all its values in one --vary NAME=A,B")

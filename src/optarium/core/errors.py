@@ -1,9 +1,12 @@
 """The errors that a user can mend, each with a message that says how."""
 
+import re
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 
 
@@ -45,13 +48,33 @@ class MissingExtraError(ImportError):
     """An optional dependency is not installed. The message names the extra that brings it."""
 
 
+def install_command(extra: str) -> str:
+    """What adds an extra to the running environment, whether Optarium came by wheel, git or folder.
+
+    It names this Python, since a bare ``pip`` may be another's, and would fetch Optarium anew.
+    """
+    tasks = Path(__file__).resolve().parents[3] / "tasks.py"
+    if Path(sys.prefix).resolve() == tasks.with_name(".venv").resolve() and extra != "flower":
+        python = "py" if sys.platform == "win32" else "python3"
+        return f"{python} {typed(tasks)} setup {extra}"
+    return f'{typed(sys.executable)} -m pip install "optarium[{extra}]"'
+
+
+def typed(path: str | Path) -> str:
+    """A path as it is typed into this system's shell."""
+    if sys.platform == "win32":
+        return f'"{path}"' if re.search(r"[^\w:\\/.-]", str(path)) else str(path)
+    return shlex.quote(str(path))
+
+
 def ensure_installed(module: str, extra: str) -> None:
     """Raise ``MissingExtraError`` unless ``module`` could be imported."""
     top = module.partition(".")[0]
     if find_spec(top) is None:
-        remedy = f'In the project\'s folder, run: pip install ".[{extra}]"'
         if sys.platform == "emscripten":
             remedy = "A browser cannot install it, so run this on your own computer"
+        else:
+            remedy = f"Run: {install_command(extra)}"
         raise MissingExtraError(
             f"this needs {top}, which comes with Optarium's '{extra}' extra. {remedy}", name=top
         )

@@ -78,7 +78,7 @@ class Course:
     def open(cls, root: Path) -> Self:
         path = Path(root) / "course.toml"
         if not path.is_file():
-            raise InputError(f"{root} has no course.toml; start one with: optarium course new")
+            raise InputError(f"{root} has no course.toml; start one with: optarium course new DIR")
         settings = toml_value(decode(read_bytes(path, SETTINGS_BYTES), str(path)), str(path))
         own_chapters.load(path.parent)
         try:

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from optarium.core import InputError, Progress
+from optarium.core.errors import typed
 from optarium.course import gradebook, migration
 from optarium.course.folder import Course
 from optarium.course.lab import released_labs
@@ -46,7 +47,8 @@ class Term:
         released = released_labs(course)
         if not released or set(labs) - set(released):
             name = next(x for x in course.chosen(labs) if x not in released)
-            raise InputError(f"{name} has not been released; run: optarium course release")
+            command = f"optarium course release {typed(course.root)}"
+            raise InputError(f"{name} has not been released; run: {command}")
         self.chosen = [name for name in course.chosen(labs) if name in released]
         for name, lab in released.items():
             if "key" not in lab.about:

@@ -152,11 +152,10 @@ def read_master(path: Path) -> Master:
     """Read a master, and refuse one whose markers could let a solution through."""
     if not path.is_file():
         raise InputError(f"there is no lab master {path}")
+    myst = require("jupytext.myst", "book")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        notebook = require("jupytext.myst", "book").myst_to_notebook(text, add_source_map=True)
-    except InputError:
-        raise
+        notebook = myst.myst_to_notebook(text, add_source_map=True)
     except Exception as error:  # jupytext has several kinds, and its message gives the line
         raise InputError(f"{path.name} cannot be read as a MyST notebook: {error}") from error
     lines = text.split("\n")

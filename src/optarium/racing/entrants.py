@@ -117,7 +117,7 @@ METHODS = {
     for rule, title in fed_nga.RULES.items()
     if rule != "mean"
 }
-"""By name. From ``ef21`` on, they are for the track with many clients."""
+"""By name. From ``ef21`` on, they are for the problems with many clients."""
 
 
 def own_entrant(given: Any) -> Entrant:

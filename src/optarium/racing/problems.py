@@ -194,4 +194,4 @@ PROBLEMS = {
         clients=True,
     ),
 }
-"""By name. The last two are the track with many clients."""
+"""By name. The last two have many clients."""
