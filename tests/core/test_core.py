@@ -42,7 +42,7 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
 
 
 def test_a_missing_extra_and_a_missing_device_are_named():
-    with pytest.raises(MissingExtraError, match=r"\[app\]"):
+    with pytest.raises(MissingExtraError, match=r"Run: .* (setup app|\"optarium\[app\]\")$"):
         require("no_such_module", "app")
     with pytest.raises(InputError, match="cuda:99"):
         on_device(np.ones(2), "cuda:99")

@@ -85,7 +85,7 @@ def test_a_recording_of_format_1_opens_and_is_stale(recorded):
 
 def test_a_missing_library_is_named(tmp_path):
     recorder = recorder_in(tmp_path, "def measure(progress, steps): import not_installed")
-    with pytest.raises(MissingExtraError, match=r"(?s)needs not_installed.*pip install"):
+    with pytest.raises(MissingExtraError, match=r"(?s)needs not_installed.*extra. Run: "):
         recorder.record()
 
 
