@@ -21,7 +21,8 @@ def printed(site, path):
 
 
 def squashed(text):
-    return re.sub(r"\s", "", text).replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ﬀ", "ff")
+    typeset = {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "’": "'"}
+    return re.sub(r"\s", "", text).translate(str.maketrans(typeset))
 
 
 def bookmarks(outline):
@@ -34,15 +35,14 @@ def assert_whole(volume, chapters):
     assert texts[0].startswith("Costs<b>&amp;")
     assert all(text.endswith(str(number)) for number, text in enumerate(texts[1:], 2))
     assert not [n for n, text in enumerate(texts, 1) if re.search(r"\\[(\[]|\\frac", text)]
-    starts = {
-        each.title: volume.get_destination_page_number(each) for each in bookmarks(volume.outline)
-    }
+    starts = {}
+    for each in bookmarks(volume.outline):  # the appendices repeat the chapters' titles
+        starts.setdefault(squashed(each.title), volume.get_destination_page_number(each))
     for each in chapters:
-        assert texts[starts[each.title]].startswith(squashed(each.title))
-        assert f"{squashed(each.title)}{starts[each.title] + 1}" in "".join(texts[1:12])
-        own = "".join(
-            text for text in texts if re.search(f"{re.escape(squashed(each.title))}\\d+$", text)
-        )
+        title = squashed(each.title)
+        assert texts[starts[title]].startswith(title)
+        assert f"{title}{starts[title] + 1}" in "".join(texts[1:12])
+        own = "".join(text for text in texts if re.search(f"{re.escape(title)}\\d+$", text))
         assert own.count("Astillofaninteractivefigure") == len(each.explorers)
     assert "Summary" in texts[starts["Summary"]]
     links = [link.get_object() for page in volume.pages for link in page.get("/Annots", ())]
