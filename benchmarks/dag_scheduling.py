@@ -64,8 +64,7 @@ def at_scale() -> None:
         rows.append(
             (f"{width:,}", f"{len(workflow.edges):,}", f"{seconds:.1f}", f"{megabytes:.0f}")
         )
-    note = "Non-delay placement, which scans the ready tasks, is quadratic on a very wide graph."
-    report("HEFT on 100,000 tasks", ["Width", "Edges", "Seconds", "Peak MB so far"], rows, note)
+    report("HEFT on 100,000 tasks", ["Width", "Edges", "Seconds", "Peak MB so far"], rows)
 
 
 def on_traces(paths: list[Path]) -> None:

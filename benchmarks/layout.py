@@ -17,8 +17,7 @@ divided by ours, so above 1 we are faster. A row's link leads to its method and 
 {table}
 
 `python3 tasks.py benchmark [NAME]...` runs the scripts in `benchmarks/` and writes this page.
-Unless its last line names another machine or a load, a section was measured on {machines},
-with nothing else running.
+The machine was {machines}, and nothing else ran while anything was timed.
 Times are the processor's, on one thread and without compilation, unless a section says otherwise.
 Most are the median or the least of several calls.
 """
