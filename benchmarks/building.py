@@ -1,8 +1,8 @@
 """Building the book.
 
 ``optarium book`` by the clock, on all the cores, in a copy of the sources. The cold build has no
-results, pages or compiled kernels, and only the runtime is downloaded already. Then a comment
-is added to one chapter's method, so that its experiments and its page are made again.
+results, pages or compiled kernels; only the browser's Python and JupyterLite are there already.
+Then a comment is added to one chapter's method, so that its experiments and page are made again.
 """
 
 import shutil
@@ -29,10 +29,11 @@ if __name__ == "__main__":
         for name in ("src", "book", "labs"):
             compiled = shutil.ignore_patterns("__pycache__")
             shutil.copytree(sources_dir() / name, copy / name, ignore=compiled)
-        shutil.copy(sources_dir() / "_config.yml", copy)
+        for name in ("_config.yml", "package.json", "package-lock.json"):
+            shutil.copy(sources_dir() / name, copy)
         rows = [["The whole book, cold", at_most(build(copy) / 60, 4, "min")]]
         with (copy / "src/optarium/papers/drag/method.py").open("a", encoding="utf-8") as method:
             method.write("# changed\n")
         rows.append(["After a change to `drag`", at_most(build(copy), 45, "s")])
-    note = "Nearly all of it is the live claims, their controls and the figures, run at full size."
+    note = "Most of a cold build is the claims, their controls and the figures, run at full size."
     report("The whole site", ["Build", "Time"], rows, note)

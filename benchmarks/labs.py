@@ -1,6 +1,6 @@
 """The labs.
 
-Each student notebook runs from top to bottom in a fresh process, under IPython. One that
+Each paper's student notebook runs from top to bottom in a fresh process, under IPython. One that
 takes over 10 s is run again, in case Numba had to compile.
 The last column is Run All in the site's JupyterLite, in Chromium, once its kernel has started.
 """
