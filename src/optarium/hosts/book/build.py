@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from optarium.curriculum.projects import PROJECTS
 from optarium.hosts.book import api
 from optarium.hosts.book.edition import MASTERS_VARIABLE, Edition
 from optarium.hosts.book.experiments import run_experiments
-from optarium.hosts.book.lite.application import application
 from optarium.hosts.book.lite.site import write_lite
 from optarium.hosts.book.publishing import check_folder, publish
 from optarium.hosts.book.runtime import install_runtime
@@ -123,15 +121,11 @@ def _build_in(
     install_runtime(site / "_static" / "optarium" / "vendor")
     run_experiments(chapters, say)
     _stage(work / "book", chapters, edition)
-    with ThreadPoolExecutor(1) as spare:  # Sphinx uses only one core
-        jupyterlab = spare.submit(application)
-        try:
-            _run_jupyter_book(work, say, str(edition.masters) if edition else "")
-        except BuildError as error:
-            log = _with_real_paths(str(error), work / "book", chapters, edition)
-            raise BuildError(log) from None
-        say("Adding JupyterLab")
-        jupyterlab.result()
+    try:
+        _run_jupyter_book(work, say, str(edition.masters) if edition else "")
+    except BuildError as error:
+        raise BuildError(_with_real_paths(str(error), work / "book", chapters, edition)) from None
+    say("Adding JupyterLab")
     write_lite(site / "lite", chapters, edition)
     write_whole(site / ".nojekyll", "")  # or GitHub Pages would hide _static
     try:
